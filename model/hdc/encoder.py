@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bits, Floats, Ints, batches, bipolar, freeze, is_integer
+from ..arrays import Bits, Ints, batches, freeze, is_integer
 from ..errors import require
 from ..limits import MAX_DIM, MAX_PARAMETERS, require_within
+from .hamming import distances, pack
 from .items import HadamardItems, Items, StoredItems
 
 
@@ -47,50 +48,27 @@ class Encoder:
         return len(self.flip_levels)
 
     @cached_property
-    def _by_level(self) -> list[tuple[int, slice, "_Bundler"]]:
-        """Each flip level, its dimensions, and what computes them."""
-        items = bipolar(self.items.matrix(self.n_features, self.dim))
-        # With bits b of 0 and 1, Σ item · (2b − 1) ≥ t is Σ item · b ≥ (t + Σ item) / 2.
-        needed = np.ceil((self.thresholds + items.sum(axis=0)) / 2).astype(np.float32)
+    def _by_level(self) -> list[tuple[int, slice, Ints, Ints]]:
+        """Each flip level, its dimensions, their packed items, and the mismatches they allow."""
+        items = pack(self.items.matrix(self.n_features, self.dim).T)
+        # With h mismatches among n features, the sum is n − 2h.
+        n = self.n_features
+        allowed = (n - self.thresholds.astype(np.int64).clip(-n, n + 1).astype(np.int32)) // 2
         levels, starts = np.unique(self.flip_levels, return_index=True)
         spans = map(slice, starts, [*starts[1:], self.dim])
         return [
-            (int(level), span, _Bundler(items[:, span], needed[span]))
+            (int(level), span, items[span], allowed[span])
             for level, span in zip(levels, spans, strict=True)
         ]
 
     def encode(self, codes: Ints) -> Bits:
-        """The query hypervector of each row of level codes: one matrix product a level."""
+        """The query hypervector of each row of level codes: one XOR-popcount product a level."""
         queries = np.empty((len(codes), self.dim), np.bool_)
-        for level, span, bundler in self._by_level:
-            for batch in batches(len(codes), 2 * max(self.n_features, span.stop - span.start)):
-                bundler.reaches(codes[batch] >= level, queries[batch, span])
+        for level, span, items, allowed in self._by_level:
+            for batch in batches(len(codes), 4 * max(self.n_features, len(items))):
+                mismatches = distances(pack(codes[batch] >= level), items)
+                np.less_equal(mismatches, allowed, out=queries[batch, span])
         return queries
-
-
-class _Bundler:
-    """Whether `bits @ items` reaches `needed`, for each column.
-
-    A sum of under 2¹¹ terms fills only half of a float's 24 bits, so one product can carry two
-    columns exactly. That halves the work, and pays once the sums are long.
-    """
-
-    BASE = np.float32(1 << 12)
-
-    def __init__(self, items: Floats, needed: Floats) -> None:
-        n_features, columns = items.shape
-        self._pairs = columns // 2 if 64 <= n_features < self.BASE / 2 else 0
-        self._lows = lows = columns - self._pairs
-        self._items = items[:, :lows].copy()
-        self._items[:, : self._pairs] += self.BASE * items[:, lows:]
-        self._low_needed, self._high_needed = needed[:lows], (needed[lows:] - 0.5) * self.BASE
-
-    def reaches(self, bits: Bits, out: Bits) -> None:
-        sums = bits.astype(np.float32) @ self._items
-        if self._pairs:
-            np.greater_equal(sums[:, : self._pairs], self._high_needed, out=out[:, self._lows :])
-            sums -= np.rint(sums / self.BASE) * self.BASE
-        np.greater_equal(sums, self._low_needed, out=out[:, : self._lows])
 
 
 def even_flip_levels(dim: int, levels: int, block: int = 1) -> Ints:

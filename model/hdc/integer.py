@@ -14,6 +14,7 @@ from ..fixed import Format
 from ..integer import IntegerModel
 from ..limits import MAX_FRACTION_BITS, MAX_PLANES, require_within
 from .encoder import Encoder
+from .hamming import distances, pack
 from .items import StoredItems
 
 
@@ -113,8 +114,7 @@ class HDCModel(IntegerModel):
         return (len(self.kept) + self.dim) // 4  # Mostly bytes, where other models hold words.
 
     def _score(self, codes: Ints) -> tuple[Ints, Bits]:
-        queries = bipolar(self.encoder.encode(codes))
-        # A bipolar inner product is D − 2 · Hamming, and exact in a float: D is below 2²⁴.
-        products = (queries @ bipolar(self.planes).reshape(-1, self.dim).T).astype(np.int64)
-        scores = -(products.reshape(-1, *self.weights.shape) * self.weights).sum(axis=2)
+        queries, planes = self.encoder.encode(codes), self.planes.reshape(-1, self.dim)
+        hamming = distances(pack(queries), pack(planes)).astype(np.int64)
+        scores = ((2 * hamming - self.dim).reshape(-1, *self.weights.shape) * self.weights).sum(2)
         return scores, np.zeros(len(codes), np.bool_)
