@@ -21,6 +21,11 @@ from .outlet import Outlet
 from .pointwise import Saturator
 from .tables import RamFactory, Store, image
 
+NEWS_CLOCKS = 3
+"""The framer learns this late that a slot of the ledger was claimed or freed. So the ledger keeps a
+reserve for the samples admitted meanwhile, and no path runs from one end of the core to the other.
+"""
+
 
 class Core(wiring.Component):
     """Classifies a stream of samples exactly as `model.evaluate` does.
@@ -113,11 +118,13 @@ class Core(wiring.Component):
         m.submodules.framer = framer = Framer(
             model.inputs.format, self.folding.lanes, beats=self.beats, cycles=cycles
         )
-        slots = ceil((self.latency - Outlet.latency + Ledger.turnaround) / cycles)
+        slots = ceil((self.latency - Outlet.latency + NEWS_CLOCKS) / cycles)
         style = (
             MemoryStyle.DISTRIBUTED if self.folding.fabric.distributed_ram else MemoryStyle.LOGIC
         )
-        m.submodules.ledger = ledger = Ledger(model.n_classes, slots, style)
+        m.submodules.ledger = ledger = Ledger(
+            model.n_classes, slots, reserve=NEWS_CLOCKS // cycles, style=style
+        )
         m.submodules.outlet = outlet = Outlet(result_stream(model.n_classes))
         wiring.connect(m, wiring.flipped(self.i), framer.i)
         wiring.connect(m, ledger.o, outlet.i)
@@ -125,7 +132,7 @@ class Core(wiring.Component):
         if self.loads:  # Its reset takes a clock to act.
             with m.If(~self.loaded):
                 m.d.comb += self.i.ready.eq(0), self.o.valid.eq(0)
-        m.d.comb += framer.room.eq(ledger.room), ledger.admit.eq(framer.admit)
+        m.d.comb += framer.room.eq(ledger.room)
         m.d.comb += ledger.framing_error.valid.eq(framer.o.valid & framer.o.last)
         m.d.comb += ledger.framing_error.data.eq(framer.malformed)
 

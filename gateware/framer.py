@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -18,15 +18,14 @@ def sample_stream(word: Format, lanes: int) -> stream.Signature:
 class Framer(wiring.Component):
     """Turns a stream into a flow of exactly `beats` beats a sample. Latency 1.
 
-    A sample's final beat waits for `room`, and until `cycles` clocks after the one before. It
-    pulses `admit`. A short sample is padded and a long one cut; `malformed` then goes with
-    `o.last`. `i.ready` depends on registers alone.
+    A sample's final beat waits until a clock after `room`, and until `cycles` clocks after the one
+    before. A short sample is padded and a long one cut; `malformed` then goes with `o.last`.
+    `i.ready` is one gate from registers.
     """
 
     i: stream.Interface
     o: Any
     room: Signal
-    admit: Signal
     malformed: Signal
     latency = 1
 
@@ -37,7 +36,6 @@ class Framer(wiring.Component):
                 "i": In(sample_stream(word, lanes)),
                 "o": Out(Flow(word, lanes)),
                 "room": In(1),
-                "admit": Out(1),
                 "malformed": Out(1),
             }
         )
@@ -45,29 +43,22 @@ class Framer(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         i, o, pipe = self.i, self.o, Pipeline(m)
-        advance, padding, discarding, resting = (
-            Signal(name=name) for name in ("advance", "padding", "discarding", "resting")
+        # `allowed` is low in reset, when a beat that was taken would be lost.
+        allowed, padding, discarding = (
+            Signal(name=name) for name in ("allowed", "padding", "discarding")
         )
+        m.d.comb += i.ready.eq(discarding | allowed & ~padding)
+        advance = pipe.wire(allowed & (padding | i.valid & ~discarding), "advance")
 
-        final = pipe.counter(self._beats, advance, "beat").at_end
-        awake = Signal()  # Low in reset, when a beat that was taken would be lost.
-        m.d.sync += awake.eq(1)
-        allowed = awake & (~final | self.room & ~resting)
-        m.d.comb += [
-            i.ready.eq(discarding | allowed & ~padding),
-            advance.eq(allowed & (padding | i.valid & ~discarding)),
-            self.admit.eq(advance & final),
-        ]
+        beat, final = pipe.counter(self._beats, advance, "beat")
+        final_next = Mux(advance, beat == self._beats - 2, final) if self._beats > 1 else final
+        m.d.sync += allowed.eq(~final_next | self.room & ~self._rests(pipe, advance & final))
 
         with m.If(advance):
             m.d.sync += padding.eq(~final & (padding | i.p.last))
             m.d.sync += discarding.eq(final & ~padding & ~i.p.last)
         with m.Elif(i.valid & i.p.last):
             m.d.sync += discarding.eq(0)
-
-        if self._cycles > self._beats:
-            rested = pipe.counter(self._cycles - 1, resting, "rest").at_end
-            m.d.sync += resting.eq(self.admit | resting & ~rested)
 
         # Codes are taken only with `valid`, so that an idle bus's X stays outside.
         codes = Signal(len(o.data.as_value()), reset_less=True)
@@ -77,3 +68,13 @@ class Framer(wiring.Component):
         m.d.sync += o.valid.eq(advance), o.last.eq(final)
         m.d.sync += self.malformed.eq(advance & (padding | ~i.p.last))
         return m
+
+    def _rests(self, pipe: Pipeline, admit: Value) -> Value:
+        """Whether the next clock is too soon after `admit` for another final beat."""
+        if self._cycles == self._beats:
+            return Const(0)
+        resting = Signal(name="resting")
+        rested = pipe.counter(self._cycles - 1, resting, "rest").at_end
+        rests = pipe.wire(admit | resting & ~rested, "rests")
+        pipe.m.d.sync += resting.eq(rests)
+        return rests

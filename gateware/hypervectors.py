@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from math import ceil
 
 import numpy as np
-from amaranth.hdl import Cat, Const, Value
+from amaranth.hdl import Cat, Const, Mux, Value
 
 from ..model.arrays import Bits, Ints
 from ..model.fixed import Format
@@ -19,6 +19,8 @@ from .tables import Table
 from .tiling import Tile
 
 BIT = Format(1, signed=False)
+WIDE = 48
+"""A signal that goes to more columns than this spends most of a clock on the way."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,27 +59,71 @@ class Hamming(Products):
             live[lane] = before_tail if live[lane] is None else after_lead & before_tail
         return live
 
+    def _stages(self, tile: Tile) -> int:
+        """The clocks that a comparator takes.
+
+        A level that changes must reach every column, which in a wide tile leaves time for only one
+        LUT: the two low bits are compared first, and then one more a clock.
+        """
+        return max(1, self.input.width - 1) if self._varies(tile) and tile.columns > WIDE else 1
+
+    def _varies(self, tile: Tile) -> bool:
+        schedule = self._level_schedule(tile)[0]
+        return bool((schedule[0] != schedule[-1]).any())
+
+    def _looks_ahead(self, tile: Tile, clocks: int) -> bool:
+        """Whether the levels can be read `clocks` early, which spares delaying the whole vector.
+
+        An idle engine keeps reading one row, so the first sweeps must all need that one.
+        """
+        first = self._level_schedule(tile)[0][: clocks + 1]
+        return tile.beats == 1 and bool((first == first[0]).all())
+
+    def _thermometer_time(self, operands: Operands, tile: Tile) -> int:
+        """The clock of the comparators' last stage."""
+        wait = operands.store.latency(self._level_table(tile))
+        start = max(operands.time, 0 if self._looks_ahead(tile, wait) else wait)
+        return start + self._stages(tile) - 1
+
+    def _levels(self, operands: Operands, tile: Tile, time: int) -> list[Value]:
+        """Each bank's level, at clock `time`."""
+        table, store = self._level_table(tile), operands.store
+        early = max(0, store.latency(table) - time)
+        table = replace(table, words=np.roll(table.words, -early, axis=0))
+        return store.read(operands.pipe, table, operands.cursor.sweep, time + early)
+
     def _thermometers(
-        self, operands: Operands, tile: Tile, time: int, flips: list[Value] | None = None
+        self, operands: Operands, tile: Tile, flips: list[Value] | None = None
     ) -> list[list[Value]]:
-        """Each bank's thermometer bits, one clock after `time`, with padding zero."""
-        pipe, table = operands.pipe, self._level_table(tile)
-        words, live = operands.at(time), self._live(operands, tile, time)
+        """Each bank's thermometer bits, one clock after `_thermometer_time`, with padding zero."""
+        pipe, stages = operands.pipe, self._stages(tile)
+        end = self._thermometer_time(operands, tile)
+        start, bits = end - stages + 1, range(self.input.width)
+        waits = [min(max(bit - 1, 0), stages - 1) for bit in bits]
+        planes = [
+            pipe.delay(
+                pipe.wire(Cat(word[bit] for word in operands.words), "plane"),
+                start + waits[bit] - operands.time,
+            )
+            for bit in bits
+        ]
+        live = Cat(_masked(Const(1), bit) for bit in self._live(operands, tile, end))
         banks = []
-        for level in operands.store.read(pipe, table, operands.cursor.sweep, time):
-            bits = [_at_least(word, level) for word in words]
-            bits = [bit ^ flip for bit, flip in zip(bits, flips, strict=True)] if flips else bits
-            banks.append(list(pipe.register(Cat(map(_masked, bits, live)), "thermometer")))
+        for level in self._levels(operands, tile, start):
+            reached = _at_least(pipe, planes, level, waits)
+            reached = reached ^ Cat(flips) if flips else reached
+            banks.append(list(pipe.register(reached & live, "thermometer")))
         return banks
 
     def _thermometer_cost(self, tile: Tile, fabric: Fabric) -> Cost:
-        schedule, width = self._level_schedule(tile)[0], self.input.width
-        banks, varies = schedule.shape[1], bool((schedule[0] != schedule[-1]).any())
-        comparator = ceil((width * (1 + varies) - 1) / 3)
+        banks, width = self._level_schedule(tile)[0].shape[1], self.input.width
+        varies, stages = self._varies(tile), self._stages(tile)
+        comparator = stages if stages > 1 else ceil((width * (1 + varies) - 1) / 3)
         table = fabric.table("", tile.passes, banks * width, loadable=False) * varies
         # Few of a table's rows differ from the one before, so its logic is small.
         table = replace(table, luts=min(table.luts, 4 * banks * width))
-        return table + Cost(comparator, flops=not comparator) * (banks * tile.columns)
+        waiting = Cost(flops=stages * (stages - 1) / 2) * tile.columns
+        return table + waiting + Cost(comparator, flops=not comparator) * (banks * tile.columns)
 
     def _recode_cost(self, tile: Tile) -> Cost:
         return Cost(tile.columns) * self._level_schedule(tile)[0].shape[1]
@@ -105,10 +151,9 @@ class StoredBits(Hamming):
 
     def terms(self, operands: Operands, tile: Tile) -> list[list[Term]]:
         pipe, store = operands.pipe, operands.store
-        table, levels = self.tables(tile)
-        time = max(operands.time, store.latency(levels))
-        banks = [_recoded(pipe, bits) for bits in self._thermometers(operands, tile, time)]
-        time += 2
+        table, _ = self.tables(tile)
+        banks = [_recoded(pipe, bits) for bits in self._thermometers(operands, tile)]
+        time = self._thermometer_time(operands, tile) + 2
         bits = store.read(pipe, table, operands.cursor.step, time)
         return [
             mismatches(pipe, banks[bank], bits[row * tile.columns :][: tile.columns], time)
@@ -148,10 +193,10 @@ class GeneratedBits(Hamming):
 
     def terms(self, operands: Operands, tile: Tile) -> list[list[Term]]:
         pipe, cursor, group = operands.pipe, operands.cursor, self.group
-        time = max(operands.time, operands.store.latency(self._level_table(tile)))
+        time = self._thermometer_time(operands, tile)
         blocks, (shared_state, flip_state) = tile.rows // group, self.items.states
         flips = window(pipe, cursor, time, tile, state=flip_state, width=tile.columns, stride=0)
-        banks = self._thermometers(operands, tile, time, flips)
+        banks = self._thermometers(operands, tile, flips)
         time += 1
         width = blocks + tile.columns - 1
         shared = window(pipe, cursor, time, tile, state=shared_state, width=width, stride=blocks)
@@ -209,14 +254,20 @@ class GeneratedBits(Hamming):
         return tile.rows >= 4 * self.group and tile.columns >= 3 * self.group
 
 
-def _at_least(word: Value, level: Value) -> Value:
-    """`word ≥ level` as gates, since codes are too short to repay a carry chain."""
-    result: Value = Const(1)
-    for bit in range(len(word)):
+def _at_least(pipe: Pipeline, planes: list[Value], level: Value, waits: list[int]) -> Value:
+    """`word ≥ level` for many words, given as planes of bits that each come `waits` clocks late.
+
+    It is made of gates, since codes are too short to repay a carry chain.
+    """
+    result = ones = ~Const(0, len(planes[0]))
+    for bit, plane in enumerate(planes):
         if isinstance(level, Const):
-            result = word[bit] & result if level.value >> bit & 1 else word[bit] | result
-        else:
-            result = word[bit] & ~level[bit] | (word[bit] | ~level[bit]) & result
+            result = plane & result if level.value >> bit & 1 else plane | result
+            continue
+        if bit and waits[bit] > waits[bit - 1]:
+            result = pipe.register(result, "reached")
+        clear = Mux(pipe.delay(level[bit], waits[bit]), 0, ones)
+        result = plane & clear | (plane | clear) & result
     return result
 
 

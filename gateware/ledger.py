@@ -24,29 +24,32 @@ def entry(width: int) -> wiring.Signature:
 class Ledger(wiring.Component):
     """A ring with a slot for each sample in flight. Latency 1 from `index` to `o`.
 
-    `admit` claims a slot and needs `room`. Each field of the result is then written, in sample
-    order, by the stage that learns it; `index` comes last and releases the result. A slot can be
-    claimed again `turnaround` clocks after its result is taken.
+    Each field of a result is written, in sample order, by the stage that learns it.
+    `framing_error` comes first and claims the slot; `index` comes last and releases the result.
+    `room` says that, a clock ago, more than `reserve` slots were free.
     """
 
-    admit: Signal
     room: Signal
     index: Any
     saturated: Any
     framing_error: Any
     o: stream.Interface
     latency = 1
-    turnaround = 2
 
     def __init__(
-        self, n_classes: int, slots: int, style: MemoryStyle = MemoryStyle.DISTRIBUTED
+        self,
+        n_classes: int,
+        slots: int,
+        *,
+        reserve: int = 0,
+        style: MemoryStyle = MemoryStyle.DISTRIBUTED,
     ) -> None:
-        self._attrs = style.attribute("ram_style")
+        self._reserve, self._attrs = reserve, style.attribute("ram_style")
         self._slot_bits = ceil_log2(max(2, slots))
         result = result_stream(n_classes)
         self._fields = {"index": ceil_log2(n_classes), "saturated": 1, "framing_error": 1}
         entries = {name: In(entry(width)) for name, width in self._fields.items()}
-        super().__init__({"admit": In(1), "room": Out(1), **entries, "o": Out(result)})
+        super().__init__({"room": Out(1, init=1), **entries, "o": Out(result)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -60,26 +63,21 @@ class Ledger(wiring.Component):
             return value
 
         taken = self.o.valid & self.o.ready
-        runner_up, oldest = (
-            pointer("runner_up", taken, 1),
-            Signal(self._slot_bits + 1, name="oldest"),
-        )
+        runner_up = pointer("runner_up", taken, 1)
+        oldest, newest = Signal(len(runner_up), name="oldest"), {}
         with m.If(taken):
             m.d.sync += oldest.eq(runner_up)
         for name, width in self._fields.items():
             field = getattr(self, name)
             ring = Memory(shape=width, depth=slots, init=[], attrs=self._attrs)
             m.submodules[f"{name}_ring"] = ring
-            newest = pointer(f"{name}_newest", field.valid)
+            newest[name] = slot = pointer(f"{name}_newest", field.valid)
             write, read = ring.write_port(), ring.read_port(domain="comb")
-            m.d.comb += write.addr.eq(newest), write.data.eq(field.data), write.en.eq(field.valid)
+            m.d.comb += write.addr.eq(slot), write.data.eq(field.data), write.en.eq(field.valid)
             m.d.comb += read.addr.eq(oldest), self.o.p[name].eq(read.data)
-            if name == "index":
-                more = Mux(taken, newest != runner_up, self.o.valid)
-                m.d.sync += self.o.valid.eq(field.valid | more)
 
-        claimed = Signal(range(slots + 1))
-        with m.If(self.admit != taken):
-            m.d.sync += claimed.eq(Mux(taken, claimed - 1, claimed + 1))
-        m.d.sync += self.room.eq((claimed != slots) & ~(self.admit & (claimed == slots - 1)))
+        more = Mux(taken, newest["index"] != runner_up, self.o.valid)
+        m.d.sync += self.o.valid.eq(self.index.valid | more)
+        claimed = (newest["framing_error"] - oldest)[: len(oldest)]
+        m.d.sync += self.room.eq(claimed < slots - self._reserve)
         return m

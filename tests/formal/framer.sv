@@ -8,7 +8,8 @@ wire f_take = i__valid && i__ready;
 reg [3:0] f_taken = 0;  // Beats taken of this sample, up to BEATS.
 reg [3:0] f_out = 0;    // Beats put out of this sample.
 reg [4:0] f_since = CYCLES, f_starved = 0;
-reg f_was_kept = 0, f_was_last = 0, f_was_admitted = 0, f_short = 0;
+reg f_was_kept = 0, f_was_last = 0, f_short = 0;
+reg [1:0] f_had_room = 0;
 reg [WIDTH-1:0] f_codes;
 
 wire f_kept = f_take && f_taken < BEATS;
@@ -20,10 +21,11 @@ always @(posedge clk) begin
     if (f_take) f_taken <= f_last ? 0 : f_taken + f_kept;
     f_out <= f_next;
     f_short <= f_owes_padding || f_kept && f_last && f_taken != BEATS - 1;
-    {f_was_kept, f_was_last, f_was_admitted, f_codes} <= {f_kept, f_last, admit, i__payload[WIDTH-1:0]};
-    f_since <= admit ? 1 : f_since + (f_since < CYCLES);
+    f_had_room <= {f_had_room, room};
+    {f_was_kept, f_was_last, f_codes} <= {f_kept, f_last, i__payload[WIDTH-1:0]};
+    f_since <= f_ends ? 1 : f_since + (f_since < CYCLES);
     f_starved <= room && !i__ready ? f_starved + 1 : 0;
-    if (rst) {f_taken, f_out, f_short, f_was_kept, f_was_admitted, f_starved} <= 0;
+    if (rst) {f_taken, f_out, f_short, f_was_kept, f_starved} <= 0;
     if (rst) f_since <= CYCLES;
 end
 
@@ -33,9 +35,8 @@ always @* begin
     if (f_kept) in_its_place: assert (!f_owes_padding && f_next == f_taken);
     if (o__valid) whole_samples: assert (o__last == (f_out == BEATS - 1));
     if (f_ends) flagged: assert (malformed == (f_short || !f_was_last));
-    admitted_once: assert (f_ends == f_was_admitted);
-    if (admit) paced: assert (room && f_since >= CYCLES);
-    never_starved: assert (f_starved <= BEATS + CYCLES);
+    if (f_ends) paced: assert (f_had_room[1] && f_since >= CYCLES);
+    never_starved: assert (f_starved <= BEATS + CYCLES + 1);
 end
 
 `ifdef INVARIANTS

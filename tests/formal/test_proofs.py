@@ -66,8 +66,8 @@ def framer():
 
 
 def ledger():
-    for slots in (2, 4):
-        yield Ledger(4, slots), {"SLOTS": slots}
+    for slots, reserve in [(2, 0), (4, 1), (4, 3)]:
+        yield Ledger(4, slots, reserve=reserve), {"SLOTS": slots, "RESERVE": reserve}
 
 
 def outlet():

@@ -7,6 +7,7 @@ from core_simulation import assert_golden, run
 from random_models import random_codes, random_hdc, random_svm
 
 from fewbits.gateware import Core, Fabric, plan, reload_image
+from fewbits.gateware.hypervectors import WIDE
 from fewbits.model import InputError, Precision, Rounding
 from fewbits.model.decision import Decision
 
@@ -66,6 +67,7 @@ def any_core(model, rng):
     beats = -(-model.n_features // lanes)
     fabric = Fabric(
         read_latency=int(rng.integers(1, 3)),
+        adders_select=rng.random() < 0.5,
         dsp_bits=int(rng.choice([8, 18])),
         dsp_price=rng.choice([0, 1e6]),
         flop_price=rng.choice([0, 1]),
@@ -101,6 +103,28 @@ def test_a_beat_on_every_clock_for_longer_than_the_pipeline(model, lanes):
     trace = run(core, codes)
     assert_golden(trace, model, codes)
     assert set(np.diff(trace.last_beat_clocks)) == {4 // lanes}
+
+
+@pytest.mark.parametrize(("lanes", "cycles"), [(4, 1), (4, 2), (2, 2), (2, 3), (1, 4), (4, 9)])
+def test_a_blocked_output_fills_the_core_and_loses_nothing(lanes, cycles):
+    model = random_svm(features=4)
+    core, codes = Core(model, plan(model, lanes=lanes, cycles=cycles)), random_codes(model, 60)
+    blocked = 60 * core.cycles_per_sample + core.latency
+    trace = run(core, codes, blocked=blocked)
+    assert_golden(trace, model, codes)
+    assert trace.last_beat_clocks[-1] > blocked
+
+
+@pytest.mark.parametrize("items", ["stored", "random", "hadamard"])
+@pytest.mark.parametrize(("levels", "cycles"), [(3, 8), (4, 16), (8, 8), (32, 16)])
+def test_a_wide_tile_whose_levels_change_compares_over_several_clocks(items, levels, cycles):
+    model = random_hdc(features=103, dim=32, levels=levels, items=items, block=4)
+    folding = plan(model, lanes=52, cycles=cycles)
+    assert folding.tiles[0].columns > WIDE and folding.tiles[0].passes > 1
+    core, codes = Core(model, folding), random_codes(model, 4)
+    trace = run(core, codes)
+    assert_golden(trace, model, codes)
+    assert set(np.subtract(trace.result_clocks, trace.last_beat_clocks)) == {core.latency}
 
 
 @pytest.mark.parametrize("stall", [0, 0.5])

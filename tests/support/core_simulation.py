@@ -21,7 +21,8 @@ def beats_of(core, codes, rng):
     return np.concatenate([codes, noise]).reshape(-1, lanes).tolist()
 
 
-def run(core, samples, *, stall=0.0, image=None, seed=0):
+def run(core, samples, *, stall=0.0, blocked=0, image=None, seed=0):
+    """No result is taken in the first `blocked` clocks."""
     rng, trace = np.random.default_rng(seed), Trace()
     pending = [
         {"codes": beat, "last": n == len(beats) - 1}
@@ -44,7 +45,7 @@ def run(core, samples, *, stall=0.0, image=None, seed=0):
             ctx.set(core.i.valid, offered)
             if offered:
                 ctx.set(core.i.p, pending[0])
-            ctx.set(core.o.ready, rng.random() >= stall)
+            ctx.set(core.o.ready, rng.random() >= stall and clock >= blocked)
             if offered and ctx.get(core.i.ready):
                 offered = False
                 if pending.pop(0)["last"]:
