@@ -23,7 +23,7 @@ FABRICS = {
         flop_price=1,
         dsp_price=60,
     ),
-    "ecp5": Fabric(),
+    "ecp5": Fabric(carry_luts=1),
     "gowin": Fabric(carry_luts=1),
 }
 

@@ -6,6 +6,8 @@ from importlib.resources import files
 from ..gateware.export import Design
 from ..verif.sources import Sources
 from .catalog import Board, BoardLike, find_board
+from .chips.base import Json
+from .chips.cells import OPEN
 from .flow import Netlist, scratch_folder, synthesize
 from .tools import run_yosys
 
@@ -26,14 +28,21 @@ def netlist(design: Design, board: BoardLike) -> Sources:
 
 def as_sources(synthesised: Netlist) -> Sources:
     top = synthesised.top
+    cells = {name: _disconnected(cell) for name, cell in synthesised.modules[top]["cells"].items()}
     # With one wire for each bit, simulators see no false loops through a bus and its aliases.
     script = ["read_json netlist.json", f"hierarchy -top {top}", "splitnets", "opt_clean -purge"]
     script += ["write_verilog -noattr netlist.v"]
     with scratch_folder() as folder:
-        synthesised.write(folder / "netlist.json")
+        synthesised.with_top(cells=cells).write(folder / "netlist.json")
         run_yosys(script, folder)
         text = (folder / "netlist.v").read_text()
     return Sources(top, {"netlist.v": text, "cells.v": cell_models(synthesised.board)}, DEFINES)
+
+
+def _disconnected(cell: Json) -> Json:
+    """The cell without its open pins, which yosys would take for outputs tied to a constant."""
+    wires = cell["connections"].items()
+    return cell | {"connections": {port: nets for port, nets in wires if nets != [OPEN]}}
 
 
 def cell_models(board: Board) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 
 from ..model.errors import require
 from .catalog import BoardLike
+from .chips.cells import fresh_nets
 from .flow import Design, Netlist, Report, pack, route, synthesize
 
 
@@ -47,8 +48,7 @@ def register_ports(netlist: Netlist, clock: str = "clk") -> Netlist:
         bits = (port["bits"] for port in ports.values() if port["direction"] == direction)
         return [net for bus in bits for net in bus if isinstance(net, int)]
 
-    named = (net for wire in module["netnames"].values() for net in wire["bits"])
-    fresh = count(1 + max(net for net in named if isinstance(net, int)))
+    fresh = fresh_nets(module)
     serial = next(fresh)
     links = [*pairwise([serial, *nets("input")]), *zip(nets("output"), fresh, strict=False)]
     registers = {

@@ -130,7 +130,8 @@ class Engine(Stage):
                 valid = pipe.delay(cursor.valid, time, reset=True)
                 sums = [pipe.register(Mux(valid, value, 0), "partial") for value in sums]
                 time += 1
-            sums = [self._accumulate(value, accumulator, cursor, time) for value in sums]
+            restart = self._by_selecting if store.fabric.adders_select else self._by_clearing
+            sums = [restart(value, accumulator, cursor, time) for value in sums]
             time += 1
         self.drive(cursor.valid & cursor.sweep_end, cursor.last, sums, time)
         self.latency = time + tile.steps * replays
@@ -143,7 +144,7 @@ class Engine(Stage):
         if tile.passes > 1:
             cost += fabric.counter(tile.steps) + fabric.counter(tile.passes) * (tile.beats > 1)
         if tile.beats > 1:
-            restart = Cost(accumulator.width * (not fabric.adders_select))
+            restart = Cost(flops=accumulator.width * (not fabric.adders_select))
             gate = Cost(flops=accumulator.width / 2) * (tile.passes == 1)
             cost += (fabric.adder(accumulator.width) + restart + gate) * tile.rows
         if tile.passes == 1 or tile.beats == 1 or products.segmented:
@@ -178,16 +179,26 @@ class Engine(Stage):
                 m.d.sync += vector.eq(i.data)
             return vector, 0
 
-        half = Signal(name="filling")
-        m.d.sync += half.eq(half ^ arrived)
+        # Each half has a register, so that no inverter stands before a wide buffer's address.
+        filling, replaying = Signal(name="filling"), Signal(init=1, name="replaying")
+        m.d.sync += filling.eq(filling ^ arrived), replaying.eq(replaying ^ arrived)
         filled = self.pipe.counter(tile.beats, i.valid, "filled").value
-        write, addr = Write(Cat(filled, half), i.data.as_value(), i.valid), Cat(cursor.beat, ~half)
+        write = Write(Cat(filled, filling), i.data.as_value(), i.valid)
+        addr = Cat(cursor.beat, replaying)
         vector = ram_read(m, "buffer", fabric, 1 << len(addr), addr, write)
         return self.pipe.delay(vector, fabric.read_latency - 1), fabric.read_latency
 
-    def _accumulate(self, partial: Value, word: Format, cursor: Cursor, time: int) -> Value:
-        """It has no enable, which on iCE40 would break a long carry chain into pieces."""
+    def _by_selecting(self, partial: Value, word: Format, cursor: Cursor, time: int) -> Value:
+        """A sweep's sum. It has no enable, which on iCE40 would break a long carry chain."""
         accumulator = Signal(shape(word), reset_less=True)
         start = self.pipe.delay(cursor.sweep_start, time)
         self.m.d.sync += accumulator.eq(Mux(start, partial, accumulator + partial))
         return accumulator
+
+    def _by_clearing(self, partial: Value, word: Format, cursor: Cursor, time: int) -> Value:
+        """The same, where a multiplexer would take LUTs. A flip-flop's own reset takes none."""
+        accumulator = Signal(shape(word), reset_less=True)
+        running = self.pipe.wire(accumulator + partial, "running_sum", shape(word))
+        about_to_start = self.pipe.delay(cursor.sweep_start, time - 1)
+        self.m.d.sync += accumulator.eq(Mux(about_to_start, 0, running))
+        return self.pipe.register(running, "swept")

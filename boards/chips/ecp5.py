@@ -13,6 +13,7 @@ from amaranth.lib import io
 from ...model.errors import FewbitsError
 from ..tools import run_tool
 from .base import ROUTED, Chip, Clocking, Json, PLLSetting, Resources, constant_cell
+from .ecp5_carries import trim_chains
 from .ecp5_registers import PLAIN, absorb_registers
 
 _CONFIG = "top.config"
@@ -46,6 +47,7 @@ class ECP5(Chip):
 
     def refine(self, module: Json) -> None:
         absorb_registers(module)
+        trim_chains(module)
 
     def flip_flop(self, clock: int, d: int, q: int) -> Json:
         return {

@@ -5,14 +5,11 @@ A register moves only if it has no enable and no reset and starts at zero, as th
 """
 
 import re
-from collections import defaultdict
 
 from .base import Json
+from .cells import Net, readers
 
 PLAIN = {"CLKMUX": "CLK", "LSRMUX": "LSR", "REGSET": "RESET"}
-
-# A net's number, or a constant: "0", "1" or "x".
-Net = int | str
 
 
 def absorb_registers(module: Json) -> None:
@@ -71,14 +68,7 @@ class _Graph:
 
     def __init__(self, module: Json) -> None:
         self.cells: Json = module["cells"]
-        self.readers: dict[Net, int] = defaultdict(int)
-        for port in module["ports"].values():
-            for net in port["bits"]:
-                self.readers[net] += 1
-        for cell in self.cells.values():
-            for port, nets in cell["connections"].items():
-                for net in nets:
-                    self.readers[net] += cell["port_directions"][port] != "output"
+        self.readers = readers(module)
         plain = [name for name, cell in self.cells.items() if _is_plain(cell)]
         self.by_input = {self._net(name, "DI"): name for name in plain}
         self.by_output = {self._net(name, "Q"): name for name in plain}
