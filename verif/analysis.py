@@ -1,14 +1,14 @@
 """Predicted errors beside those that the simulated RTL makes, width by width."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from ..model.arrays import Ints
 from ..model.errors import FewbitsError, require
@@ -99,12 +99,13 @@ def analyze(
         require_within(sweep.unit, count, 1, sweep.most)
 
     models = ({None: model} if given else {}) | {n: sweep.at(model, n) for n in counts}
-    points = []
-    with task(f"Analyzing {len(models)} models", len(models)) as advance:
-        outputs = _simulated(list(models.values()), rows) if rtl else [None] * len(models)
-        for (count, variant), output in zip(models.items(), outputs, strict=True):
-            points.append(_point(count, variant, rows, own, truth, output))
-            advance(1)
+
+    def point(count: int | None) -> Point:
+        variant = models[count]
+        outputs = simulate(variant, variant.encode(rows)) if rtl else None
+        return _point(count, variant, rows, own, truth, outputs)
+
+    points = _side_by_side(point, list(models))
     return Analysis(
         unit=sweep.unit,
         rows=len(rows),
@@ -140,16 +141,17 @@ def _enough_bits(model: IntegerModel, rows: NDArray[Any], truth: Ints, allowed: 
     return sweep.usual
 
 
-def _simulated(models: Sequence[IntegerModel], rows: NDArray[Any]) -> Iterable[Outputs]:
-    def run(model: IntegerModel) -> Outputs:
-        return simulate(model, model.encode(rows))
-
-    # The first runs alone, where its progress shows: it may have to install the simulator.
-    first, pool = run(models[0]), ThreadPoolExecutor(os.cpu_count())
-    try:
-        yield from chain([first], pool.map(run, models[1:]))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _side_by_side(work: Callable[[int | None], Point], counts: Sequence[int | None]) -> list[Point]:
+    """One model a core, since the matrices of each are too small to share out."""
+    with task(f"Analyzing {len(counts)} models", len(counts)) as advance:
+        # The first runs alone, where its progress shows: it may have to install the simulator.
+        points = [work(counts[0])]
+        advance(1)
+        with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+            for point in pool.map(work, counts[1:]):
+                points.append(point)
+                advance(1)
+    return points
 
 
 def _point(

@@ -95,11 +95,11 @@ class _Datapath:
         self._products = ProductNoise(model, inputs) if rounds_products else None
         # Scores share the powers' noise, so a margin between two is propagated as one more output.
         self._weights, output = _merged_weights(self._stored), self._roundings.output.variance[None]
-        self._pairs = slice(None)
-        if model.decision in (Decision.ARGMAX, Decision.ARGMIN):
+        self._ranks = model.decision in (Decision.ARGMAX, Decision.ARGMIN)
+        self._pairs = slice(model.n_scores if self._ranks else 0, None)
+        if self._ranks:
             self._weights = np.hstack([self._weights, margins(model.decision, self._weights)])
             output = np.hstack([output, margin_variances(model.decision, output)])
-            self._pairs = slice(model.n_scores, None)
         self._output_variance = output
 
     def propagate(self, u: Floats) -> _Propagated:
@@ -146,13 +146,31 @@ class _Datapath:
         """Each output's variance from errors in the powers that correlate as inner products' do."""
         if self._products is None or self._products.correlation is None:
             return deviations**2 @ self._weights**2
-        variances = np.empty((len(deviations), self._weights.shape[1]))
-        for output, weights in enumerate(self._weights.T):
-            used = slice(None) if weights.all() else weights != 0  # A vote's are mostly zero.
-            parts = deviations[:, used] * weights[used]
-            mixed = parts @ self._products.correlation[used][:, used]
-            variances[:, output] = np.einsum("ij,ij->i", mixed, parts)
-        return np.maximum(variances, 0)
+        carry = _through_ranked_scores if self._ranks else _through_lone_scores
+        weights = self._weights.T[: self._model.n_scores]
+        return np.maximum(carry(deviations, self._products.correlation, weights), 0)
+
+
+def _through_lone_scores(deviations: Floats, correlation: Floats, weights: Floats) -> Floats:
+    """Rows × scores: each score's variance."""
+    variances = np.empty((len(deviations), len(weights)))
+    for score, row in enumerate(weights):
+        used = slice(None) if row.all() else row != 0  # A vote's are mostly zero.
+        parts = deviations[:, used] * row[used]
+        variances[:, score] = np.vecdot(parts @ correlation[used][:, used], parts)
+    return variances
+
+
+def _through_ranked_scores(deviations: Floats, correlation: Floats, weights: Floats) -> Floats:
+    """Each score's variance, and then each margin's, which follows from the scores' covariance."""
+    (first, second), variances = np.triu_indices(len(weights), 1), []
+    for batch in batches(len(deviations), weights.size):
+        parts = deviations[batch, None] * weights
+        covariance = np.tensordot(parts, correlation, 1) @ parts.mT
+        own = np.linalg.diagonal(covariance)
+        of_margins = own[:, first] + own[:, second] - 2 * covariance[:, first, second]
+        variances.append(np.hstack([own, of_margins]))
+    return np.vstack(variances)
 
 
 def _merged_weights(stored: FloatSVM) -> Floats:
