@@ -127,8 +127,8 @@ class Engine(Stage):
         sums = [partial.at(pipe, time) for partial in partials]
         if tile.beats > 1:
             if not replays:  # Beats may have gaps between them, which must add nothing.
-                valid = pipe.delay(cursor.valid, time, reset=True)
-                sums = [pipe.register(Mux(valid, value, 0), "partial") for value in sums]
+                gap = pipe.delay(~cursor.valid, time)  # Flip-flops clear on a high level.
+                sums = [pipe.register(Mux(gap, 0, value), "partial") for value in sums]
                 time += 1
             restart = self._by_selecting if store.fabric.adders_select else self._by_clearing
             sums = [restart(value, accumulator, cursor, time) for value in sums]

@@ -47,8 +47,11 @@ class Split(Stage):
         pieces, final_pieces = ceil(wide / lanes), ceil(((length - 1) % wide + 1) / lanes)
         self.latency = final_pieces
 
-        words = Signal(len(i.data.as_value()), reset_less=True)
-        m.d.sync += words.eq(Mux(i.valid, i.data.as_value(), words[lanes * word.width :]))
+        beat = i.data.as_value()
+        words = Signal(len(beat), reset_less=True)
+        # Where no piece needs zeros, the top lanes take the input every clock and need no gate.
+        filler = Cat() if wide % lanes else beat[-lanes * word.width :]
+        m.d.sync += words.eq(Mux(i.valid, beat, Cat(words[lanes * word.width :], filler)))
 
         remaining, final = Signal(range(max(2, pieces))), Signal()
         with m.If(i.valid):
