@@ -36,8 +36,9 @@ class Netlist:
 
     @property
     def cells(self) -> Counter[str]:
-        """The number of cells of each type in the top module."""
-        return Counter(cell["type"] for cell in self.modules[self.top]["cells"].values())
+        """The number of cells of each type, over all the modules."""
+        modules = self.modules.values()
+        return Counter(cell["type"] for module in modules for cell in module["cells"].values())
 
     def with_top(self, **parts: Json) -> "Netlist":
         """A copy whose top module has other `ports` or `cells`."""
@@ -120,7 +121,8 @@ def route(
     """
     board = netlist.board
     options = ["--seed", seed, "--freq", target_mhz or board.chip.highest_mhz()]
-    options += ["--timing-allow-fail", *(board.chip.routing_outputs if folder else ())]
+    options += ["--timing-allow-fail", *board.chip.placer_options(netlist.cells)]
+    options += board.chip.routing_outputs if folder else ()
     with scratch_folder() as scratch, task(f"Placing and routing for {board.name}"):
         report = _nextpnr(netlist, constraints, options, folder or scratch)
     if report.fmax_mhz is None:

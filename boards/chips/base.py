@@ -95,6 +95,10 @@ class Chip(ABC):
     def refine(self, module: Json) -> None:  # noqa: B027
         """Improve a synthesised module in place."""
 
+    def placer_options(self, cells: Mapping[str, int]) -> list[str]:
+        """nextpnr's options for placing a netlist with these numbers of cells by type."""
+        return []
+
     def flip_flop(self, clock: int, d: int, q: int) -> Json:
         """A netlist cell that is a plain register between these nets, where timing is trusted."""
         raise NotImplementedError

@@ -17,6 +17,8 @@ from .ecp5_carries import trim_chains
 from .ecp5_registers import PLAIN, absorb_registers
 
 _CONFIG = "top.config"
+_LARGE_DESIGN = 10_000
+"""In LUTs."""
 _SIZES = {
     "12F": Resources(12_144, 32, 28),
     "25F": Resources(24_288, 56, 28),
@@ -48,6 +50,12 @@ class ECP5(Chip):
     def refine(self, module: Json) -> None:
         absorb_registers(module)
         trim_chains(module)
+
+    def placer_options(self, cells: Mapping[str, int]) -> list[str]:
+        # The electrostatic placer gives large designs a faster clock, by about an eighth. It may
+        # not converge, so it gets only those with room to spread.
+        luts = cells["LUT4"] + 2 * cells["CCU2C"]
+        return ["--placer", "static"] if _LARGE_DESIGN <= luts <= self.capacity.luts / 2 else []
 
     def flip_flop(self, clock: int, d: int, q: int) -> Json:
         return {

@@ -1,6 +1,6 @@
 import pytest
 
-from fewbits.boards import measure, synthesize, tool_versions
+from fewbits.boards import BOARDS, measure, synthesize, tool_versions
 from fewbits.model import FewbitsError, InputError
 
 # More ports than an iCEBreaker has pins, and no register of its own.
@@ -65,3 +65,23 @@ def test_a_stale_tool_on_the_path_is_passed_over(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert synthesize(ADDER.format(4), "hx8k", top="sum").cells["SB_LUT4"] == 4
     assert tool_versions()["iceprog"] is None
+
+
+@pytest.mark.parametrize(
+    ("board", "carries", "options"),
+    [
+        ("ulx3s-85f", 1_000, []),
+        ("ulx3s-85f", 5_000, ["--placer", "static"]),
+        ("ulx3s-25f", 5_000, []),
+        ("hx8k", 5_000, []),
+    ],
+)
+def test_only_large_ecp5_designs_with_room_get_the_static_placer(board, carries, options):
+    assert BOARDS[board].chip.placer_options({"LUT4": 4_000, "CCU2C": carries}) == options
+
+
+def test_cells_are_counted_in_kept_modules_too():
+    design = """
+    module part(input a, b, output y); assign y = a ^ b; endmodule
+    module top(input a, b, c, output y); wire x; part p(a, b, x); assign y = x & c; endmodule"""
+    assert synthesize(design, "ulx3s-25f", keep=["part"]).cells["LUT4"] == 2
