@@ -64,3 +64,9 @@ class Examples(NamedTuple):
 class Fold(NamedTuple):
     training: Examples
     validation: Examples
+
+
+def class_indices(labels: NDArray[Any], y: NDArray[Any]) -> Ints:
+    """Each row's place among `labels`, or −1 for a label that is not one of them."""
+    index = {label: number for number, label in enumerate(labels.tolist())}
+    return np.array([index.get(label, -1) for label in y.tolist()])

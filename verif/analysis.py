@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ..model.arrays import Ints
 from ..model.errors import FewbitsError, require
+from ..model.examples import class_indices
 from ..model.integer import IntegerModel, Outputs
 from ..model.limits import require_within
 from ..model.progress import task
@@ -89,7 +90,7 @@ def analyze(
     sweep, rows = SWEEPS[model.family], model.rows(x)
     require(len(rows), "there are no rows to analyze")
     own = model.decision.decide(model.float_scores(rows))
-    truth = own if y is None else _class_indices(model, np.asarray(y), len(rows))
+    truth = own if y is None else _truth(model, np.asarray(y), len(rows))
     float_error_rate = float(np.mean(own != truth))
     if bits is None:
         bits = _enough_bits(model, rows, truth, float_error_rate + tolerance / 100)
@@ -122,11 +123,9 @@ def _within(rate: float, allowed: float, rows: int) -> bool:
     return rate <= allowed + 0.05 / rows
 
 
-def _class_indices(model: IntegerModel, y: NDArray[Any], rows: int) -> Ints:
-    """−1 stands for a label that the model never saw."""
+def _truth(model: IntegerModel, y: NDArray[Any], rows: int) -> Ints:
     require(y.shape == (rows,), f"expected one label for each of {rows:,} rows, not {y.shape}")
-    index = {label: i for i, label in enumerate(model.labels.tolist())}
-    classes = np.array([index.get(label, -1) for label in y.tolist()])
+    classes = class_indices(model.labels, y)
     require(classes.max() >= 0, "the rows have none of the model's labels")
     return classes
 

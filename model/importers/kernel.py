@@ -13,6 +13,7 @@ from ..arrays import Floats, Ints
 from ..data.table import Rows
 from ..decision import Decision
 from ..errors import require
+from ..examples import class_indices
 from ..inputs import Scaler
 from ..limits import MAX_CLASSES, MAX_DEGREE, MAX_FEATURES, MAX_PARAMETERS, require_within
 from ..progress import task
@@ -118,16 +119,12 @@ class ForeignSVM(Foreign):
 
         They are judged by accuracy if the rows have labels, and otherwise by agreement.
         """
-        index = {label: number for number, label in enumerate(self.labels.tolist())}
-        classes = None if real.y is None else [index.get(label) for label in real.y.tolist()]
-        require(None not in (classes or ()), "the data has a label that the model does not")
+        classes = None if real.y is None else class_indices(self.labels, real.y)
+        require(
+            classes is None or -1 not in classes, "the data has a label that the model does not"
+        )
         result = compact(
-            source,
-            real.x,
-            None if classes is None else np.array(classes),
-            tolerance=points,
-            vectors=options.vectors,
-            seed=options.seed,
+            source, real.x, classes, tolerance=points, vectors=options.vectors, seed=options.seed
         )
         return None if result.scaler is source.scaler else result
 
