@@ -78,6 +78,10 @@ class Ledger(wiring.Component):
 
         more = Mux(taken, newest["index"] != runner_up, self.o.valid)
         m.d.sync += self.o.valid.eq(self.index.valid | more)
-        claimed = (newest["framing_error"] - oldest)[: len(oldest)]
-        m.d.sync += self.room.eq(claimed < slots - self._reserve)
+        # Free slots beyond the reserve, less one, so that the sign bit is the comparison.
+        spare = Signal(range(-slots, slots), name="spare", init=slots - self._reserve - 1)
+        claimed = self.framing_error.valid
+        with m.If(claimed != taken):
+            m.d.sync += spare.eq(spare + Mux(claimed, -1, 1))
+        m.d.sync += self.room.eq(~spare[-1])
         return m

@@ -42,5 +42,6 @@ end
 `MIRRORS(1, f_saturations, f_saturated, saturated_newest, saturated_ring)
 `MIRRORS(1, f_errors, f_error, framing_error_newest, framing_error_ring)
 always @* assert (f_errors <= SLOTS);
+always @* assert ($unsigned(spare) == (3 * SLOTS - RESERVE - 1 - f_errors) % (2 * SLOTS));
 always @* assert (runner_up == (oldest + 1) % (2 * SLOTS));
 `endif
