@@ -81,21 +81,26 @@ def through_da4ml(model: SVMModel, data: Dataset) -> Measured:
     return Measured(float(np.mean(model.labels[(scores[:, 0] >= 0) * 1] == data.y_test)), 1, report)
 
 
-def compacted(pipeline: Pipeline, data: Dataset) -> SVMModel:
-    model = from_sklearn(pipeline, np.column_stack([data.x_train, data.y_train]), compact=True)
+def compacted(pipeline: Pipeline, data: Dataset, tolerance: float | None = None) -> SVMModel:
+    rows = np.column_stack([data.x_train, data.y_train])
+    model = from_sklearn(pipeline, rows, compact=True, tolerance=tolerance)
     assert isinstance(model, SVMModel)
     return model
 
 
+def models(data: Dataset) -> tuple[Pipeline, SVMModel, SVMModel, SVMModel]:
+    """The SVC, its fixed-point form, and our models at the default tolerance and at none."""
+    svc = fitted(data)
+    return svc, as_trained(svc, data), compacted(svc, data), compacted(svc, data, tolerance=0)
+
+
 def cross_validated(data: Dataset) -> list[float]:
-    """The SVC's, its fixed-point form's and our model's accuracy, with every row tested once."""
+    """The accuracy of each of `models`, with every row tested once."""
     x, y = np.vstack([data.x_train, data.x_test]), np.concatenate([data.y_train, data.y_test])
-    right = np.zeros(3)
+    right = np.zeros(4)
     for train, test in StratifiedKFold(10, shuffle=True, random_state=0).split(x, y):
         fold = replace(data, x_train=x[train], y_train=y[train])
-        pipeline = fitted(fold)
-        models = (pipeline, as_trained(pipeline, fold), compacted(pipeline, fold))
-        right += [np.sum(model.predict(x[test]) == y[test]) for model in models]
+        right += [np.sum(model.predict(x[test]) == y[test]) for model in models(fold)]
     return list(right / len(y))
 
 
@@ -103,12 +108,16 @@ def main() -> None:
     print_head("Data", "Tool and model", "Vectors", "10-fold accuracy", *Measured.COLUMNS)
     for name in TABLES:
         data = dataset(name)
-        pipeline, (svc, fixed, tuned) = fitted(data), (f"{a:.2%}" for a in cross_validated(data))
-        whole, ours = as_trained(pipeline, data), compacted(pipeline, data)
+        pipeline, whole, ours, strict = models(data)
+        svc, fixed, tuned, tuned_strictly = (f"{share:.2%}" for share in cross_validated(data))
         tested = f"{pipeline.score(data.x_test, data.y_test):.2%}"
         print_row(data.name, "The float `SVC`", len(whole.vectors), svc, tested, *[""] * 7)
-        core = measured(ours, data, BOARD, cycles=1)
-        print_row("", "fewbits", len(ours.vectors), tuned, *core.cells())
+        for words, model, accuracy in (
+            ("", ours, tuned),
+            (", tolerance 0", strict, tuned_strictly),
+        ):
+            core = measured(model, data, BOARD, cycles=1)
+            print_row("", f"fewbits{words}", len(model.vectors), accuracy, *core.cells())
         for words, model, accuracy in (("our model", ours, tuned), ("the SVC", whole, fixed)):
             core = through_da4ml(model, data)
             print_row("", f"da4ml, given {words}", len(model.vectors), accuracy, *core.cells())
