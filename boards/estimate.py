@@ -28,7 +28,7 @@ FABRICS = {
 }
 
 # The LUTs that the tools report, for each counted LUT and each bare flip-flop.
-_WEIGHTS = {"ice40": (1.04, 1.1), "ecp5": (1.0, 0.0), "gowin": (1.3, 0.0)}
+_WEIGHTS = {"ice40": (1.04, 1.1), "ecp5": (0.94, 0.0), "gowin": (1.3, 0.0)}
 
 LINK_LUTS, LOADING_LINK_LUTS = 480, 650
 """The most that the rest of a design takes, without and with the logic that loads weights."""
