@@ -1,6 +1,7 @@
 """The tool's own speed: each command's wall time, and the golden models beside their peers."""
 
 from collections.abc import Callable
+from ctypes import CDLL
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -17,9 +18,9 @@ SVC_ROWS, TORCHHD_ROWS = 500, 64
 
 
 def seconds_a_row(work: Callable[[], object], rows: int) -> float:
-    """The better of two runs."""
+    """The best of five runs."""
     times = []
-    for _ in range(2):
+    for _ in range(5):
         start = perf_counter()
         work()
         times.append(perf_counter() - start)
@@ -61,10 +62,18 @@ def against_svc(folder: Path) -> None:
         report(f"Default {family.upper()} against `SVC.predict`", ours, theirs)
 
 
+def keep_freed_memory() -> None:
+    """Torchhd allocates 60 MB a row. Fresh pages each time would slow it up to five times."""
+    trim_threshold, mmap_max = -1, -4  # glibc's numbers for these settings.
+    mallopt = CDLL(None).mallopt
+    assert mallopt(trim_threshold, 2**31 - 1) and mallopt(mmap_max, 0)
+
+
 def against_torchhd() -> None:
     import torch
     import torchhd
 
+    keep_freed_memory()
     model, x = trained("mnist", "hdc", items="random"), dataset("mnist").x_test
     assert isinstance(model, HDCModel)
     torch.set_num_threads(1)

@@ -95,10 +95,11 @@ class LevelMap:
         return self.edges[:, 0], self.edges[:, -1]
 
     def encode(self, x: NDArray[Any]) -> Ints:
-        x, codes = x.astype(np.float64, copy=False), np.zeros(x.shape, np.int16)
+        x = x.astype(np.float64, copy=False)
+        codes = np.zeros(x.shape, np.min_scalar_type(self.levels - 1))
         for edge in np.ascontiguousarray(self.edges.T):
-            codes += x >= edge
-        return codes
+            codes += (x >= edge).view(np.uint8)
+        return codes.astype(np.int16)
 
 
 InputMap = AffineMap | LevelMap

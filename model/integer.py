@@ -126,7 +126,7 @@ class IntegerModel(ABC):
         """The codes that the core takes for raw rows."""
         rows, word = self.rows(x), self.inputs.format
         codes = np.empty(rows.shape, np.min_scalar_type(-1 - word.max))
-        for batch in batches(*rows.shape):
+        for batch in batches(len(rows), 32 * self.n_features):  # Small enough to stay in cache.
             codes[batch] = self.inputs.encode(rows[batch])
         return codes
 

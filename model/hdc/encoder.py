@@ -63,6 +63,7 @@ class Encoder:
 
     def encode(self, codes: Ints) -> Bits:
         """The query hypervector of each row of level codes: one XOR-popcount product a level."""
+        codes = np.ascontiguousarray(codes)  # Selected columns come transposed, and pack slowly.
         queries = np.empty((len(codes), self.dim), np.bool_)
         for level, span, items, allowed in self._by_level:
             for batch in batches(len(codes), 4 * max(self.n_features, len(items))):
